@@ -1,0 +1,1 @@
+"""Basis functions: one kind of term a file, and `basis.Basis`, which lists them."""

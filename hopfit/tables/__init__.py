@@ -1,0 +1,1 @@
+"""From users' tables, in any format, to checked columns of numbers."""
