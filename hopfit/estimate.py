@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 lazy from scipy.special import stdtrit
 
-from hopfit.arrays import Floats
+from hopfit.arrays import EPSILON, Floats
 from hopfit.axes import Frame
 from hopfit.factor import Factor
 from hopfit.learners.learner import Learner
@@ -43,33 +43,38 @@ class Estimate:
         """q and a root of P about the public origin, with rows of NaN where undetermined."""
         frame = self.solution.frame
         functionals = self._basis.recentred(np.eye(self._basis.size), frame.public(), frame)
-        values, _ = self.solution.evaluate(functionals)
+        values, spreads = self.solution.evaluate(functionals)
         root = functionals @ self.solution.root
+        # Under a prior about a very distant origin, moving there can cancel every digit.
+        values[EPSILON * np.abs(functionals) @ row_norms(self.solution.root) > 1e-4 * spreads] = (
+            np.nan
+        )
         root[np.isnan(values)] = np.nan
         return values, root
 
     def coefficients(self) -> Coefficients:
         values, root = self.public
         errors = self._scale * np.where(np.isnan(values), np.nan, row_norms(root))
-        harmonics = []
-        for index, wave in self._basis.waves():
-            cosine, sine = values[index : index + 2]
-            size, angle = np.hypot(cosine, sine), np.arctan2(sine, cosine)
-            # To first order, errors along the pair change its amplitude; across it, its phase.
-            turn = np.array([[cosine, sine], [-sine, cosine]]) / size
-            along, across = self._scale * row_norms(turn @ root[index : index + 2])
-            harmonics.append(
-                Harmonic(
-                    wave.name,
-                    wave.period,
-                    amplitude=float(wave.gain * size),
-                    # Twice, as a tiny negative angle first rounds up to 360.
-                    phase=math.degrees(angle) % 360 % 360,
-                    amplitude_std_error=float(wave.gain * along),
-                    phase_std_error=math.degrees(across / size),
-                )
-            )
-        return Coefficients(list(self._basis.names), values.copy(), errors, harmonics)
+        return Coefficients(list(self._basis.names), values.copy(), errors, self._harmonics())
+
+    def _harmonics(self) -> list[Harmonic]:
+        values, root = self.public
+        waves = dict(self._basis.waves())
+        first = np.array(list(waves), np.intp)
+        gains = np.array([wave.gain for wave in waves.values()])
+        sizes = np.hypot(values[first], values[first + 1])
+        angles = np.arctan2(values[first + 1], values[first])
+        # To first order, errors along a pair change its amplitude; across it, its phase.
+        cosines, sines = np.cos(angles)[:, None], np.sin(angles)[:, None]
+        along = self._scale * row_norms(cosines * root[first] + sines * root[first + 1])
+        across = self._scale * row_norms(cosines * root[first + 1] - sines * root[first])
+        # Twice, as a tiny negative angle first rounds up to 360.
+        phases = np.degrees(angles) % 360 % 360
+        table = np.column_stack((gains * sizes, phases, gains * along, np.degrees(across / sizes)))
+        return [
+            Harmonic(wave.name, wave.period, *row)
+            for wave, row in zip(waves.values(), table.tolist(), strict=True)
+        ]
 
     def misfit(self, increment: Factor) -> float:
         """√(Σ w (Gθ − y)²) over an increment's samples, or NaN if any is undetermined."""

@@ -2,7 +2,7 @@
 
 import math
 import threading
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import fields
 from functools import reduce
 
@@ -38,6 +38,14 @@ class Fit:
                 self._estimates[name] = Estimate(learner, state, self._public)
             return self._estimates[name]
 
+    @quietly
+    def solve(self, names: Collection[str]) -> bool:
+        """Solves these functions now. False if that was already done."""
+        unsolved = [name for name in names if name not in self._estimates]
+        for name in unsolved:
+            self._estimate(name)
+        return bool(unsolved)
+
     def _each(self) -> Iterator[tuple[str, Estimate]]:
         return ((name, self._estimate(name)) for name in self.problem.learners)
 
@@ -57,6 +65,15 @@ class Fit:
                 yield (
                     f"{quoted(name)} has no more rows than fitted coefficients, so its noise is "
                     "unknown, and standard errors and intervals are null."
+                )
+
+    def _coefficient_notes(self) -> Iterator[str]:
+        yield from self._notes()
+        for name, estimate in self._each():
+            if not estimate.solution.blindness and np.isnan(estimate.public[0]).any():
+                yield (
+                    f"Some coefficients of {quoted(name)} are lost to rounding about so distant an "
+                    "origin, though predictions are not. Give the polynomial a nearer `origin`."
                 )
 
     @property
@@ -80,7 +97,7 @@ class Fit:
     @quietly
     def coefficients(self) -> ByName[Coefficients]:
         results = {name: estimate.coefficients() for name, estimate in self._each()}
-        return ByName(results, self.state.version, self._notes())
+        return ByName(results, self.state.version, self._coefficient_notes())
 
     @quietly
     def statistics(self) -> ByName[Statistics]:
@@ -116,7 +133,9 @@ class Fit:
         matrix[np.isnan(q)] = matrix[:, np.isnan(q)] = np.nan
         prefixes = [f"{name}: " for name in outputs] if len(outputs) > 1 else [""]
         names = [prefix + name for prefix in prefixes for name in basis.names]
-        return RiccatiState(self.state.version, names, matrix, q, r, list(self._notes()))
+        return RiccatiState(
+            self.state.version, names, matrix, q, r, list(self._coefficient_notes())
+        )
 
     @quietly
     def predict(self, data: object, level: float = 0.95) -> Predictions:
@@ -127,6 +146,7 @@ class Fit:
         count = columns.count
         if not columns.values:  # A constant needs no inputs.
             count = len(table.column(0)) if table.names else 1
+        table.check_size(count * len(problem.learners) * len(_FIELDS))
         notes = list(self._notes())
 
         usable: Mask = np.ones(count, bool)

@@ -56,7 +56,7 @@ class Model:
     @property
     def spec(self) -> dict[str, Any]:
         """With defaults, and any origin that the first chunk set."""
-        return self._fit.spec.model_dump(mode="json", exclude_none=True)
+        return self._fit.spec.to_dict()
 
     @property
     def version(self) -> int:
@@ -92,7 +92,7 @@ class Model:
     def predict(
         self, data: object, *, level: float = 0.95, errors: Literal["independent"] = "independent"
     ) -> Predictions:
-        """Each output at each row of inputs, with an interval that holds `level` of new readings."""
+        """Each output at each row of inputs, with an interval for `level` of new readings."""
         return self._read(errors).predict(data, level)
 
     def coefficients(

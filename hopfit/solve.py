@@ -83,13 +83,16 @@ def solve(basis: Basis, factor: Factor, weight: float, prior: Prior, count: int)
         rank, root = size, invert_triangle(triangle)
         values = solve_triangular(triangle, joined[:-1, -1], check_finite=False)
     else:
-        pivoted = _Pivoted.of(data[:-1])
+        scale = _column_scale(data[:, :-1])
+        pivoted = _Pivoted.of(data[:-1], scale)
         rank = pivoted.rank(tolerance)
         if prior.rank:
             # What is only rounding error in the data must not outvote a weak prior.
-            rows = data[:-1] if rank == size else pivoted.rows(rank)
-            pivoted = _Pivoted.of(np.concatenate((rows, pull)))
-            rank = max(rank, prior.rank, pivoted.rank(tolerance))
+            rows = np.concatenate((data[:-1] if rank == size else pivoted.rows(rank), pull))
+            rank = max(rank, prior.rank)
+            # The data's own scale is the more accurate, but only the whole's can reveal rank.
+            pivoted = _Pivoted.of(rows, scale if rank == size else _column_scale(rows[:, :-1]))
+            rank = max(rank, pivoted.rank(tolerance))
         values, root, blindness = pivoted.solve(rank, tolerance)
 
     residual = norm(data[:, :-1] @ values - data[:, -1])
@@ -114,8 +117,7 @@ class _Pivoted:
     scale: Floats
 
     @classmethod
-    def of(cls, rows: Floats) -> _Pivoted:
-        scale = _column_scale(rows[:, :-1])
+    def of(cls, rows: Floats, scale: Floats) -> _Pivoted:
         scaled = rows[:, :-1] / scale
         # With large rows first, small ones keep their digits. A prior on a polynomial about a
         # distant origin makes rows that differ in size by 1e30.

@@ -53,6 +53,8 @@ class State(msgspec.Struct, frozen=True):
 
     def settled(self) -> State:
         """With no rows left waiting: ready to solve, and safe to store."""
+        if not any(output.factor.waiting for output in self.outputs.values()):
+            return self
         outputs = {
             name: msgspec.structs.replace(output, factor=output.factor.settled())
             for name, output in self.outputs.items()

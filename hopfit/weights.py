@@ -36,6 +36,10 @@ def stretches(gaps: Floats, max_gap: float) -> tuple[Ints, Ints]:
 
 def quadrature(gaps: Floats, first: Ints, last: Ints, edges: Edges) -> Floats:
     """Weights for samples with these positive gaps between them, in these stretches."""
+    if len(first) == 1 and len(gaps) > 32 and np.ptp(gaps) <= 1e-9 * gaps[0]:
+        # Even samples differ from their interval only near the edges.
+        ends = quadrature(np.concatenate((gaps[:8], gaps[-7:])), first, np.array([15]), edges)
+        return np.concatenate((ends[:8], gaps[7:-8], ends[8:]))
     # In units of the default edge, cubes of gaps stay within a float's range.
     unit = edges.default
     gaps = gaps / unit
@@ -68,7 +72,7 @@ def quadrature(gaps: Floats, first: Ints, last: Ints, edges: Edges) -> Floats:
 def _curvature(gaps: Floats, first: Ints, last: Ints, before: Floats, after: Floats) -> Floats:
     """What parabolas add to the nearest-time rule. Valid only inside the given stretches."""
     # The integral gains loads[i] × the second divided difference about sample i.
-    cubes = gaps * gaps * gaps / 12
+    cubes = gaps * gaps * gaps * (1 / 12)
     loads = np.zeros(len(gaps) + 1)
     loads[1:-1] = -(cubes[:-1] + cubes[1:])
     # An end interval has only one parabola, which also serves past the end sample.
@@ -81,7 +85,9 @@ def _curvature(gaps: Floats, first: Ints, last: Ints, before: Floats, after: Flo
     slopes[first] -= before**2 / gaps[first]
     slopes[last - 1] += after**2 / gaps[last - 1]
     slopes[gaps == 0] = 0.0
-    return -np.diff(slopes, prepend=0.0, append=0.0)
+    loads[0], loads[1:] = 0.0, slopes
+    loads[:-1] -= slopes
+    return loads
 
 
 def _three_eighths(a: float, b: float, c: float) -> Floats:

@@ -41,8 +41,10 @@ class Clock:
     def _step_of(self, gaps: Floats) -> float:
         if self._step:
             return self._step
-        gaps = gaps[gaps > 0]
-        return float(np.median(gaps)) if len(gaps) else 0.0
+        # With vector instructions, sorting beats np.median's partition.
+        gaps = np.sort(gaps)
+        gaps = gaps[gaps.searchsorted(0.0, "right") :]
+        return float(gaps[len(gaps) // 2] + gaps[(len(gaps) - 1) // 2]) / 2 if len(gaps) else 0.0
 
     def check(self, times: Ticks, start: Tick | None, end: Tick | None, integral: bool) -> None:
         """Refuses a chunk whose sorted times make no window."""

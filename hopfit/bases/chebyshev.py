@@ -12,15 +12,13 @@ _LOCAL_DEGREE = 22
 
 
 def fill_chebyshev(x: Floats, out: Floats) -> None:
-    """Writes T_k(x) into row k, by T_(k+j) = 2 T_k T_j − T_(k−j), doubling k each round."""
+    """Writes T_k(x) into row k."""
     out[0] = 1.0
     out[1:2] = x
-    known = 1
-    while (more := min(known, len(out) - 1 - known)) > 0:
-        new = out[known + 1 : known + 1 + more]
-        np.multiply(out[1 : 1 + more], 2 * out[known], out=new)
-        new -= out[known - more : known][::-1]
-        known += more
+    twice = 2 * x
+    for before, last, row in zip(out, out[1:], out[2:], strict=False):
+        np.multiply(twice, last, out=row)
+        row -= before
 
 
 class Chebyshev(Term):

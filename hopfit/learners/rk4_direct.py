@@ -27,7 +27,7 @@ from hopfit.state import OutputState, Riccati
 
 # Limits on h λ GPGᵀ. RK4 is stable up to 2.8, but accurate only far below that.
 _MILD_STEP = 1e-3
-_MILD_SUBSTEP = 0.02
+_MILD_SUBSTEP = 0.008
 # P loses about as many digits as it shrinks by; past this, fewer than six are left.
 _MAX_SHRINK = 1e10
 # Rows × (n² + the fixed cost of a row) that take about 20 seconds.
@@ -172,7 +172,7 @@ def _root(riccati: Riccati) -> Floats:
     """The Cholesky factor of P, which must still have digits to spare."""
     try:
         root = np.linalg.cholesky(riccati.P)
-        is_sound = (riccati.P.diagonal() < _MAX_SHRINK * root.diagonal() ** 2).all()
+        is_sound = bool((riccati.P.diagonal() < _MAX_SHRINK * root.diagonal() ** 2).all())
     except np.linalg.LinAlgError:
         is_sound = False
     if not is_sound or not np.isfinite([*riccati.q, riccati.cost]).all():

@@ -9,7 +9,7 @@ import itertools
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 lazy from scipy.linalg import lapack
@@ -33,13 +33,13 @@ _NEGLIGIBLE = 5e-14
 _MAX_SPLITS = 6
 
 # Rough costs in nanoseconds, which choose between ways that give the same answer.
-_SAMPLE_COST = 1.3
+_SAMPLE_COST = 2.5
 _PANEL_COST = 120_000
 _SETUP_COST = 200_000
 
 
 def _row_cost(size: int) -> float:
-    return 20 + 6 * size + 0.04 * size**2
+    return 20 + 8 * size + 0.1 * size**2
 
 
 # For p polynomials, the radians that a wave may turn in half a panel: 2 (ω/2)^p / p! = 1e-15.
@@ -82,30 +82,40 @@ def panel_rows(basis: Basis, samples: Samples, frame: Frame) -> Iterator[Floats]
             *_reduce_locally(axis.offsets, samples, start, stop, layout)
             for start, stop in _cut(basis, axis, layout)
         )
-        for batch in itertools.batched(panels, max(block_length(basis.size) // layout.order, 1)):
+        batch_size = max(block_length(basis.size) // layout.order, 1)
+        for batch in itertools.batched(panels, batch_size, strict=False):
             yield _to_basis(basis, axis, frame, batch, left)
     if left.any():
         yield from plain_rows(basis, samples if left.all() else samples[left], frame)
 
 
 def _choose_layout(x: Floats, smoothness: Smoothness, size: int) -> _Layout | None:
-    """The cheapest order for samples this dense. None if plain rows are cheaper still."""
-    strides = np.sort(np.diff(x[:: max(len(x) // 16, 1)]))
+    marks = x[:: max(len(x) // 16, 1)].tolist()
+    strides = sorted(later - earlier for earlier, later in itertools.pairwise(marks)) or [0.0]
     # The median ignores outages, which cost nothing.
-    span = min(x[-1] - x[0], 17 * strides[len(strides) // 2]) if len(strides) else 0.0
+    span = min(float(x[-1] - x[0]), 17 * strides[len(strides) // 2])
+    # Rounded up a little, so that like chunks share one answer.
+    fraction, exponent = math.frexp(span)
+    span = math.ldexp(math.ceil(fraction * 32) / 32, exponent)
+    return _cheapest_layout(len(x), span, smoothness, size)
+
+
+@lru_cache(maxsize=256)
+def _cheapest_layout(count: int, span: float, smoothness: Smoothness, size: int) -> _Layout | None:
+    """None if plain rows are cheaper still."""
     options = [(1, math.inf)]
     if smoothness.bandwidth:
         options = [(p, 2 * reach / smoothness.bandwidth) for p, reach in _REACH.items()]
     row_cost = _row_cost(size)
-    best, least = None, len(x) * row_cost
+    best, least = None, count * row_cost
     for polynomials, width in options:
         if (order := polynomials + smoothness.degree) > _MAX_ORDER:
             break
-        panels = max(math.ceil(min(span / width, len(x))), math.ceil(len(x) / _MAX_SAMPLES))
+        panels = max(math.ceil(min(span / width, count)), math.ceil(count / _MAX_SAMPLES))
         panel_cost = _PANEL_COST + order * row_cost
         fewest = max(order * order // 4, math.ceil(panel_cost / row_cost))
-        cost = len(x) * order * _SAMPLE_COST + panels * panel_cost
-        if cost < least and len(x) >= panels * fewest:
+        cost = count * order * _SAMPLE_COST + panels * panel_cost
+        if cost < least and count >= panels * fewest:
             best, least = _Layout(order, width, fewest), cost
     return best
 
@@ -114,7 +124,11 @@ def _cut(basis: Basis, axis: Axis, layout: _Layout) -> Iterator[tuple[int, int]]
     """Ranges of samples that are narrow enough, and cross no break."""
     x = axis.offsets
     labels = basis.pieces(axis)
-    if (span := x[-1] - x[0]) > layout.width:
+    span = x[-1] - x[0]
+    if not labels and span <= layout.width and len(x) <= _MAX_SAMPLES:
+        yield 0, len(x)
+        return
+    if span > layout.width:
         # Equal panels, so that the last is not a sliver.
         panels = np.ceil(span / layout.width)
         labels.append(np.minimum(np.floor((x - x[0]) * (panels / span)), panels - 1))
@@ -127,6 +141,14 @@ def _cut(basis: Basis, axis: Axis, layout: _Layout) -> Iterator[tuple[int, int]]
         start, count = int(cuts[index]), int(cuts[index + 1] - cuts[index])
         parts = -(-count // _MAX_SAMPLES)
         yield from itertools.pairwise(start + count * part // parts for part in range(parts + 1))
+
+
+def _aligned_rows(rows: int, length: int) -> Floats:
+    """Each row starts on a cache line, which speeds vector arithmetic by a third."""
+    stride = -(-length // 8) * 8
+    memory = np.empty(rows * stride + 8)
+    first = -memory.ctypes.data % 64 // 8
+    return memory[first : first + rows * stride].reshape(rows, stride)[:, :length]
 
 
 @cache
@@ -143,10 +165,14 @@ def _reduce_locally(
         return
     values = samples.values[start:stop]
     weights = None if samples.weights is None else samples.weights[start:stop]
-    polynomials = np.empty((layout.order, stop - start))
-    fill_chebyshev((x[start:stop] - x[start]) * (2 / width) - 1, polynomials)
+    work = _aligned_rows(layout.order + 3, stop - start)
+    polynomials, probes = work[:-3], work[-3:]
+    np.subtract(x[start:stop], x[start], out=probes[0])
+    probes[0] *= 2 / width
+    probes[0] -= 1
+    fill_chebyshev(probes[0], polynomials)
     # T_i T_j = (T_(i+j) + T_|i−j|)/2, so the Gram matrix needs 2p sums rather than p².
-    probes = np.stack((polynomials[0], polynomials[-1], values))
+    probes[0], probes[1], probes[2] = 1.0, polynomials[-1], values
     if weights is not None:
         probes *= weights
     low, crossed, projection = probes @ polynomials.T

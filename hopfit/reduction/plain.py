@@ -11,7 +11,7 @@ from hopfit.reduction.samples import Samples
 
 
 def block_length(size: int) -> int:
-    """Rows to hold at once: within the cache if narrow, and enough to repay an O(n³) step if wide."""
+    """Rows to hold at once: in the cache if narrow, and enough to repay O(n³) steps if wide."""
     return max(2**17 // size, min(32 * size, 12_288))
 
 

@@ -30,7 +30,7 @@ class Samples:
         rows[:, -1] = self.values
         flat = rows.ravel("K")
         if not flat @ flat < MAX_MAGNITUDE**2 and (bad := ~(np.abs(rows) < MAX_MAGNITUDE)).any():
-            row, function = np.argwhere(bad)[0]
+            row, function = np.argwhere(bad)[0].tolist()
             place = ", ".join(
                 f"{name} = {self.points[name].since(0)[row]:g}" for name in basis.inputs[:8]
             )

@@ -20,7 +20,7 @@ from pydantic_core import core_schema
 from hopfit.errors import quoted
 from hopfit.limits import MAX_MAGNITUDE
 
-_SECONDS = frozendict(
+_SECONDS: frozendict[str, Fraction | int] = frozendict(
     ns=Fraction(1, 10**9),
     us=Fraction(1, 10**6),
     ms=Fraction(1, 10**3),

@@ -1,8 +1,9 @@
 """The spec of a session."""
 
 import json
+import re
 from collections.abc import Mapping
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
@@ -36,6 +37,14 @@ from hopfit.tables.zones import check_zone
 _Strength = Annotated[Number, Field(ge=0)]
 
 
+def _check_format(pattern: str) -> str:
+    try:
+        datetime.strptime(datetime(2001, 2, 3, tzinfo=UTC).strftime(pattern), pattern)
+    except ValueError, re.PatternError:
+        raise ValueError('must be a strptime format, such as "%d/%m/%Y %H:%M"') from None
+    return pattern
+
+
 class Time(Part):
     """The time input."""
 
@@ -46,7 +55,7 @@ class Time(Part):
     unit: DurationText = "1s"
     timezone: Annotated[Name, AfterValidator(check_zone)] = "UTC"
     parts: Names | None = Field(None, alias="from")
-    format: Name | None = None
+    format: Annotated[Name, AfterValidator(_check_format)] | None = None
     step: Duration | None = None
     max_gap: Duration | None = None
 
@@ -139,9 +148,9 @@ class Spec(Part):
             problems = "; ".join(map(_explain, error.errors()[:5]))
             raise InvalidSpec(f"{problems}.") from None
 
-    def to_json(self) -> str:
+    def to_dict(self) -> dict[str, Any]:
         """With the defaults written out, so that a stored spec never changes its meaning."""
-        return self.model_dump_json(exclude_none=True)
+        return self.model_dump(mode="json", exclude_none=True)
 
 
 def _as_json(value: object) -> object:

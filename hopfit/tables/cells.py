@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
+import numpy as np
 lazy import pyarrow as pa
 lazy import pyarrow.compute as pc
 
@@ -37,8 +38,13 @@ def bad_cell(name: str, row: int, value: object, reason: str) -> InvalidData:
 
 def as_text(column: Column, name: str, markers: Markers) -> Column:
     """The cells as trimmed text, null where missing."""
+    if isinstance(column, np.ndarray):
+        column = pa.array(column, from_pandas=True)
+        # As floats, whole numbers such as 202401311200 would get an exponent.
+        if pa.types.is_floating(column.type):
+            column = try_cast(column, pa.int64()) or column
     try:
-        text = pc.utf8_trim_whitespace(pa.array(column).cast(pa.large_string()))
+        text = pc.utf8_trim_whitespace(column.cast(pa.large_string()))
     except pa.ArrowException:
         raise InvalidData(
             f"Column {quoted(name)} holds {column.type}, not numbers, datetimes or text."

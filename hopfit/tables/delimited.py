@@ -111,6 +111,8 @@ def _read_cells(body: str, separator: str, width: int, lines_above: int) -> list
             f"Row {row.number} below the header on line {lines_above} has {row.actual_columns} "
             f"cell(s) where the table has {width}: {quoted(row.text)}. Mend or remove it."
         ) from None
+    if len(table) and table[-1][-1].as_py().endswith("\n") and not body.rstrip().endswith('"'):
+        raise InvalidData(f"Row {len(table)} opens a quote that is never closed. Close it.")
     return list(table.columns)
 
 

@@ -63,7 +63,10 @@ class Reader:
             if absent[0] == self._datetime and self.time_parts:
                 absent = [part for part in self.time_parts if part not in found]
             raise lacking(table, f"the column {quoted(absent[0])}")
-        raw = {index: table.column(index) for indices in sources.values() for index in indices}
+        raw = {}
+        for index in (*indices for indices in sources.values()):
+            raw[index] = table.column(index)
+            table.check_size(len(raw[index]) * len(sources))
         count = max(map(len, raw.values()), default=0)
         for index, column in raw.items():
             if len(column) != count and not (repeat and len(column) == 1):

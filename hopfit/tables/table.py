@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 lazy import pyarrow as pa
 
-from hopfit.errors import InvalidData, quoted
+from hopfit.errors import InvalidData, TooLarge, quoted
 
 # A NumPy array of numbers or datetimes, or an Arrow array of anything.
 type Column = Any
@@ -26,6 +26,15 @@ class Table:
 
     names: Sequence[str]
     fetch: Callable[[int], object]
+    # For tables from outside the process, where a few bytes can stand for many cells.
+    max_cells: int | None = None
+
+    def check_size(self, cells: int) -> None:
+        if self.max_cells is not None and cells > self.max_cells:
+            raise TooLarge(
+                f"This makes {cells:,} values, and the limit is {self.max_cells:,}. "
+                "Send the rows in several requests."
+            )
 
     def find(self, wanted: Collection[str]) -> dict[str, int]:
         """Where each wanted name is, if anywhere: exactly, or else ignoring case and spaces."""
