@@ -1,0 +1,1 @@
+"""The fold loop, and the stores that queue chunks and hold checkpoints."""

@@ -1,0 +1,1 @@
+"""Redis and SQLite, behind `store.Store`."""
