@@ -1,0 +1,1 @@
+"""Routes: each reads the request, calls one service, and writes the reply."""
