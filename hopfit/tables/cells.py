@@ -55,6 +55,9 @@ def as_text(column: Column, name: str, markers: Markers) -> Column:
 
 def try_cast(column: Column, target: Any) -> Column | None:
     try:
+        # Arrow builds a message for every cell that fails, so a long column is sampled first.
+        if len(column) > 64:
+            column[:8].cast(target)
         return column.cast(target)
     except pa.ArrowInvalid, pa.ArrowNotImplementedError:
         return None

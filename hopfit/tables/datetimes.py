@@ -19,6 +19,12 @@ _NOT_ISO = (
     'order of day and month is never guessed: give `time.format`, such as "%d/%m/%Y %H:%M".'
 )
 # Other spellings that can only mean one thing.
+_MONTHS = "JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC"
+_NAMED_MONTHS = (
+    (r"^(\d\d?)[ -]([A-Z]{3})[A-Z]*[ -](\d{4})", r"\3-\2-\1"),
+    (r"^([A-Z]{3})[A-Z]* (\d\d?),? (\d{4}),?", r"\3-\1-\2"),
+    *((f"-{month}-", f"-{number}-") for number, month in enumerate(_MONTHS, 1)),
+)
 _RESPELLINGS = (
     (r"^(\d{4})[/.](\d\d?)[/.](\d)", r"\1-\2-\3"),
     (r"^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)", r"\1-\2-\3T\4:\5:\6"),
@@ -130,13 +136,12 @@ def _by_pattern(text: Column, name: str, pattern: str) -> Column:
 
 def _from_iso(text: Column, name: str, zone: str) -> Ticks:
     aware, naive = pa.timestamp("ns", "UTC"), pa.timestamp("ns")
-    # A cast that fails is slow, so the first cell says which one is worth trying.
     for target, its_zone in ((aware, "UTC"), (naive, zone)):
-        if try_cast(text[:1], target) is not None:
-            if (stamps := try_cast(text, target)) is not None:
-                return to_utc(_ticks(stamps), its_zone, name)
+        if (stamps := try_cast(text, target)) is not None:
+            return to_utc(_ticks(stamps), its_zone, name)
     text = pc.ascii_upper(text)
-    for spelling, standard in _RESPELLINGS:
+    has_names = pc.match_substring_regex(text, "[A-Z]{3}").true_count
+    for spelling, standard in (*(_NAMED_MONTHS if has_names else ()), *_RESPELLINGS):
         text = pc.replace_substring_regex(text, spelling, standard)
     has_zone = pc.match_substring_regex(text, _HAS_ZONE)
     instants = _ticks(cast(pc.if_else(has_zone, text, None), aware, name, _NOT_ISO))

@@ -2,6 +2,7 @@
 
 import numpy as np
 lazy import pyarrow as pa
+lazy import pyarrow.compute as pc
 
 from hopfit.arrays import Floats
 from hopfit.errors import InvalidData, quoted
@@ -38,7 +39,8 @@ def read_numbers(column: Column, name: str, markers: Markers) -> tuple[Floats, b
 def _from_arrow(column: Column, name: str, markers: Markers) -> Column:
     numbers = try_cast(column, pa.float64()) if _is_text(column) else None
     if numbers is None:
-        numbers = cast(as_text(column, name, markers), pa.float64(), name, _NOT_A_NUMBER)
+        text = pc.replace_substring(as_text(column, name, markers), "−", "-")
+        numbers = cast(text, pa.float64(), name, _NOT_A_NUMBER)
     return numbers.to_numpy(zero_copy_only=False)
 
 
