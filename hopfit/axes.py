@@ -20,7 +20,7 @@ def distances(earlier: Ticks, later: Ticks) -> Floats:
     return gaps.view(np.uint64).astype(np.float64) if gaps.dtype == np.int64 else gaps
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # Not frozen, which would triple the cost of making one for each column.
 class Axis:
     """The values `anchor + offsets` of one input."""
 

@@ -53,8 +53,9 @@ class Formula:
             raise self._refusal(f"is longer than {MAX_FORMULA_LENGTH:,} characters")
         if "#" in text:  # Python's parser would drop the rest as a comment.
             raise self._refusal("holds a `#`")
+        self._source = text.strip().replace("^", "**")
         try:
-            tree = ast.parse(text.strip().replace("^", "**"), mode="eval")
+            tree = ast.parse(self._source, mode="eval")
         except SyntaxError, ValueError, RecursionError, MemoryError:
             raise self._refusal("cannot be read. Write products out, as in 2*x") from None
         self._evaluate = self._compile(tree.body, depth=0)
@@ -91,7 +92,7 @@ class Formula:
                     raise self._refusal(f"must give {name} {function.nin} argument(s)")
             case _:
                 raise self._refusal(
-                    f"holds {quoted(ast.unparse(node))}. "
+                    f"holds {quoted(ast.get_source_segment(self._source, node))}. "
                     "Only numbers, columns, + - * / ^ and functions are allowed"
                 )
         parts = [self._compile(operand, depth + 1) for operand in operands]

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 import scipy
-lazy from scipy.linalg import cython_lapack
+lazy from scipy.linalg import bandwidth, cython_lapack
 
 from hopfit.arrays import Floats, Ints
 
@@ -66,7 +66,9 @@ def add_rows(triangle: Floats, rows: Floats) -> Floats:
     if m:
         block = min(_BLOCK, n)
         reflectors, work = np.empty((2, block * n))
-        _call("dtpqrt", m, n, 0, block, result, n, _copy(rows), m, reflectors, block, work)
+        # Rows that end in a triangle of their own take a third of the work.
+        tail = n if m >= n > block and not bandwidth(rows[-n:])[0] else 0
+        _call("dtpqrt", m, n, tail, block, result, n, _copy(rows), m, reflectors, block, work)
     return result
 
 

@@ -17,6 +17,8 @@ class Moments(msgspec.Struct, frozen=True):
 
     @classmethod
     def of(cls, values: Floats, weights: Floats | None, offset: float = 0.0) -> Self:
+        if len(values) == 1:
+            return cls(1.0 if weights is None else float(weights[0]), offset + float(values[0]))
         if weights is None:
             total, mean = float(len(values)), float(values.sum()) / len(values)
             return cls(total, offset + mean, norm(values - mean) / math.sqrt(total))

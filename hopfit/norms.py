@@ -14,7 +14,7 @@ def norm(vector: Floats) -> float:
     squares = float(vector @ vector)
     if SAFE_SQUARES[0] < squares < SAFE_SQUARES[1]:
         return math.sqrt(squares)
-    return float(row_norms(vector[None])[0])
+    return float(row_norms(vector[None])[0]) if np.count_nonzero(vector) else 0.0
 
 
 def row_norms(matrix: Floats) -> Floats:

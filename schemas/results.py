@@ -6,13 +6,13 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from schemas.base import FromArray, Numbers, Reply
 
+Errors = Annotated[Literal["independent"], Field(description="What is assumed of the noise.")]
+
 
 class ReadOptions(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    errors: Annotated[
-        Literal["independent"], Field(description="What standard errors assume of the noise.")
-    ] = "independent"
+    errors: Errors = "independent"
 
 
 class PredictionOptions(ReadOptions):
@@ -41,6 +41,7 @@ class FunctionCoefficients(Reply):
 class Coefficients(Reply):
     version: int
     coefficients: dict[str, FunctionCoefficients]
+    errors: Errors = "independent"
     notes: list[str]
 
 
@@ -56,6 +57,7 @@ class Predictions(Reply):
     inputs: dict[str, Annotated[list[float | None] | list[str | None], FromArray]]
     predictions: dict[str, Prediction]
     level: float
+    errors: Errors = "independent"
     notes: list[str]
 
 

@@ -22,6 +22,7 @@ _log = logging.getLogger("hopfit.worker")
 _BATCH_SECONDS = 0.5
 # With the earlier model, the score of fewer rows than this would all but give them away.
 _FEWEST_ROWS_STORED = 4
+_SMALL_MODEL = 64
 _MAX_PRODUCERS = 1000
 _MAX_IGNORED_COLUMNS = 100
 
@@ -48,6 +49,7 @@ class Batch:
     # What chunks are scored against. It lags when solving would cost too much.
     scorer: Fit
     budget: SolveBudget
+    _is_first: bool = True
 
     def fold(self, claim: Claim) -> list[Outcome]:
         """Takes the claim's first chunks, in order. A rejected one changes nothing."""
@@ -92,12 +94,18 @@ class Batch:
                     f"This session has {_MAX_PRODUCERS:,} producers, which is the limit. "
                     "Reuse a producer's name, or send an Idempotency-Key in its place."
                 )
-        if self.scorer.state.version != before.version and self.budget.allows():
+        if self.scorer.state.version != before.version and self._may_solve():
+            before = before.settled()
             self.scorer = Fit(self.scorer.problem, before)
         change = update(self.scorer.problem, before, job.chunk)
         receipt = self._receipt(chunk_id, change)
         self.checkpoint = replace(self.checkpoint, state=change.state, producers=producers)
         return receipt
+
+    def _may_solve(self) -> bool:
+        """A small model is solved for each batch, which costs no more than its commit does."""
+        is_first, self._is_first = self._is_first, False
+        return (is_first and self.scorer.problem.basis.size <= _SMALL_MODEL) or self.budget.allows()
 
     def _receipt(self, chunk_id: str, change: Change) -> Receipt:
         started = time.monotonic()

@@ -5,7 +5,7 @@ import threading
 from contextlib import suppress
 
 from hopfit import codec
-from hopfit.errors import NotFound, Unavailable, Unreadable
+from hopfit.errors import InvalidSpec, NotFound, Unavailable, Unreadable
 from workers.batch import Batch, SolveBudget
 from workers.sessions import Session, SessionCache
 from workers.stores.store import Claim, Head, Store
@@ -58,7 +58,7 @@ class Worker:
             self._fold(claim)
         except NotFound:
             self._sessions.forget(claim.head.name)
-        except Unreadable as error:
+        except (Unreadable, InvalidSpec) as error:
             # Its chunks stay queued, for a restored checkpoint or a later release.
             _log.error("Session %s: %s", claim.head.name, error)
         finally:
@@ -67,9 +67,11 @@ class Worker:
 
     def _fold(self, claim: Claim) -> None:
         head = claim.head
+        # Another worker's commit must not force a solve, so the last one is kept for scoring.
+        earlier = self._sessions.cached(head)
         if (session := self._sessions.at_least(head)).head != head:
             return
-        batch = Batch(session.checkpoint, session.fit, self._budget)
+        batch = Batch(session.checkpoint, (earlier or session).fit, self._budget)
         outcomes = batch.fold(claim)
         checkpoint = (
             None if batch.checkpoint is session.checkpoint else codec.encode(batch.checkpoint)

@@ -44,7 +44,7 @@ class SessionCache:
         self._sessions: LRUCache[str, Session] = LRUCache(_CACHE_BYTES, Session.size)
         self._lock = threading.Lock()
 
-    def _cached(self, head: Head) -> Session | None:
+    def cached(self, head: Head) -> Session | None:
         """This incarnation, at any revision."""
         with self._lock:
             session = self._sessions.get(head.name)
@@ -62,18 +62,18 @@ class SessionCache:
     def any_revision(self, name: str) -> Session:
         """For callers that need only the spec."""
         head = self._head(name)
-        return self._cached(head) or self.at_least(head)
+        return self.cached(head) or self.at_least(head)
 
     def at_least(self, head: Head) -> Session:
         """The session at `head`, or whatever has replaced it."""
-        if (session := self._cached(head)) and session.head == head:
+        if (session := self.cached(head)) and session.head == head:
             return session
         if (record := self._store.load(head.name)) is None:
             raise no_session(head.name)
         return self.decode(record)
 
     def decode(self, record: Record) -> Session:
-        earlier = self._cached(record.head)
+        earlier = self.cached(record.head)
         if earlier and earlier.head == record.head:
             return earlier
         problem = earlier.problem if earlier else Problem(record.spec)

@@ -23,8 +23,11 @@ def _phasors(
     else:  # A datetime with more digits than a float holds.
         head = np.array([float(Fraction(start) % Fraction(period)) for period in periods])
     column = periods[:, None]
-    # Whole periods come off before dividing, which is exact for evenly spaced clock times.
-    angle = axis.offsets - np.rint(axis.offsets / column) * column
+    # Whole periods come off before dividing, in two parts so that the products are exact.
+    coarse = (column.view(np.int64) & -(2**27)).view(np.float64)
+    turns = np.rint(axis.offsets / column)
+    angle = axis.offsets - turns * coarse
+    angle -= turns * (column - coarse)
     angle += head[:, None]
     angle *= math.tau / column
     waves = np.empty((len(periods), order, angle.shape[1]), np.complex128)

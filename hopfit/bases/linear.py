@@ -1,7 +1,5 @@
 """The constant, and plain feature columns."""
 
-import numpy as np
-
 from hopfit.arrays import Floats
 from hopfit.axes import Frame, Points
 from hopfit.bases.term import Rulers, Smoothness, Term
@@ -26,4 +24,4 @@ class Linear(Term):
     def fill(self, points: Points, frame: Frame, out: Floats) -> None:
         for row, name, unit in zip(out, self.inputs, self._units, strict=True):
             values = points[name].since(0)
-            row[:] = values if unit == 1 else np.divide(values, unit)
+            row[:] = values if unit == 1 else values / unit

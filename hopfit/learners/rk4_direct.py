@@ -31,7 +31,7 @@ _MILD_SUBSTEP = 0.008
 # P loses about as many digits as it shrinks by; past this, fewer than six are left.
 _MAX_SHRINK = 1e10
 # Rows × (n² + the fixed cost of a row) that take about 20 seconds.
-_MAX_WORK = 2e9
+_MAX_WORK = 1.1e9
 _ROW_WORK = 10_000
 _REMEDY = 'Use the default integrator, "rk4", which has no such limit.'
 

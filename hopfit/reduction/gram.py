@@ -26,19 +26,20 @@ def cholesky(gram: Floats) -> Floats | None:
 def compress(rows: Floats) -> Floats | None:
     """A triangle equivalent to the rows, or None if they need QR."""
     design, target = rows[:, :-1], rows[:, -1]
-    products = rows.T @ rows
+    # NumPy picks syrk for a square product, which OpenBLAS runs slower than gemm if narrow.
+    products = rows.T @ (design if design.shape[1] <= 12 else rows)
+    gram, projection = products[:-1, : design.shape[1]], products[-1, : design.shape[1]]
     # Local bases and indicator columns leave some columns empty.
-    used = products.diagonal()[:-1] > 0
-    if not used.any() or design[:, ~used].any() or not products[-1, -1] < SAFE_SQUARES[1]:
+    used = gram.diagonal() > 0
+    if not used.any() or design[:, ~used].any():
         return None
-    gram = products[:-1, :-1]
     if (triangle := cholesky(gram if used.all() else gram[np.ix_(used, used)])) is None:
         return None
     # y stays out of the factor: its residual would be the difference of two large sums.
     fit = np.zeros(len(used))
-    fit[used] = lapack.dpotrs(triangle, products[-1, :-1][used])[0]
+    fit[used] = lapack.dpotrs(triangle, projection[used])[0]
     result = np.zeros((len(triangle) + 1, rows.shape[1]), order="F")
     result[:-1, :-1][:, used] = triangle
     result[:-1, -1] = triangle @ fit[used]
     result[-1, -1] = norm(target - design @ fit)
-    return result
+    return result if np.isfinite(result[:, -1]).all() else None

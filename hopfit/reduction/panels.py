@@ -213,10 +213,11 @@ def _to_basis(
     # Shaped (functions, panels, polynomials).
     expansion = (values.reshape(-1, len(nodes)) @ transform.T).reshape(basis.size, len(panels), -1)
 
-    # Each term is judged against its own size, allowing for the rounding of the nodes.
+    # Each term is judged against its own size, allowing for the rounding of the nodes, and for
+    # that of the functions, which grows with their order.
     sizes = np.maximum.reduceat(np.abs(expansion), basis.bounds[:-1])
     rounding = EPSILON * order * (1 + np.maximum(np.abs(low), np.abs(high)) / (high - low))
-    allowed = (_NEGLIGIBLE + 4 * rounding) * sizes.max(axis=2)
+    allowed = (_NEGLIGIBLE + 4 * rounding + 8 * EPSILON * basis.size) * sizes.max(axis=2)
     passed = np.flatnonzero(
         ((sizes[..., order:].max(axis=2) <= allowed) & (allowed < 1e130)).all(0)
     )

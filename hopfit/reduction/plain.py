@@ -11,8 +11,8 @@ from hopfit.reduction.samples import Samples
 
 
 def block_length(size: int) -> int:
-    """Rows to hold at once: in the cache if narrow, and enough to repay O(n³) steps if wide."""
-    return max(2**17 // size, min(32 * size, 12_288))
+    """Rows to hold at once: enough to repay each block's fixed cost and its O(n³) steps."""
+    return max(2**17 // size, 12_288)
 
 
 def plain_rows(basis: Basis, samples: Samples, frame: Frame) -> Iterator[Floats]:

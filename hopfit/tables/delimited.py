@@ -20,7 +20,8 @@ _SEPARATORS = ",;\t|"
 _PREAMBLE_LINES = 500
 _PREAMBLE_CHARACTERS = 2**20
 _MAX_COLUMNS = 16_384
-_FILLER = re.compile(r"""[\s,;|"]*|\s*#(\s.*)?""")
+_FILLER = re.compile(r"""[\s,;|"]*|\s*#(\s.*)?""", re.DOTALL)
+_DATA = re.compile(r'\s*"?[+-]?\d')
 _DECIMAL_COMMA = r"^\s*[+-]?\d*,\d+([eE][+-]?\d+)?\s*$"
 _DECIMAL_POINT = r"^\s*[+-]?\d*\.\d+([eE][+-]?\d+)?\s*$"
 _THOUSANDS = r"^\s*[+-]?[1-9]\d{0,2},\d{3}\s*$"
@@ -62,10 +63,13 @@ def _find_header(lines: list[str], wanted: set[str]) -> tuple[list[str], str, in
     best: tuple[list[str], str, int] = ([], ",", 0)
     best_score = (-1, False)
     for index, line in enumerate(lines):
-        if _FILLER.fullmatch(line.rstrip("\r\n")) and not line.lstrip().startswith("#"):
+        if _FILLER.fullmatch(line) and "#" not in line:
             continue
-        # On a tie, the separator that splits the line into more names wins.
-        splits = [(_split(line, separator), separator) for separator in _SEPARATORS]
+        if best_score[0] > 0 and all(map(_DATA.match, lines[index : index + 4])):
+            break
+        # On a tie, the separator that splits the line into more names wins. NumPy writes its
+        # header as a comment.
+        splits = [(_split(line.removeprefix("# "), mark), mark) for mark in _SEPARATORS]
         names, separator = max(splits, key=lambda split: (_count(split[0], wanted), len(split[0])))
         score = (_count(names, wanted), not line.startswith("#"))
         if score > best_score:

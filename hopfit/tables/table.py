@@ -103,6 +103,10 @@ def _from_rows(rows: Sequence[Any]) -> Table:
 
 
 def _as_column(values: Any, name: str) -> Column:
+    if type(values) is float:
+        return np.array([values])
+    if type(values) is np.ndarray and values.ndim == 1 and values.dtype.kind == "f":
+        return values
     if isinstance(values, list):
         return _from_cells(values)
     if isinstance(values, np.ma.MaskedArray):

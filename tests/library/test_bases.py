@@ -108,6 +108,12 @@ def test_a_sine_that_the_samples_cannot_see_is_null(step):
     assert_close(values(model), [0, 0, 1, np.nan], 1e-9)
 
 
+def test_a_period_that_repeats_a_harmonic_is_null(rng):
+    t = rng.uniform(0, 1e7, 3000)
+    model = fitted(spec(harmonic(12.42, 6.21, order=2)), {"t": t, "y": rng.normal(size=3000)})
+    assert np.isnan(values(model)).tolist() == [False] * 2 + [True] * 4 + [False] * 2
+
+
 def test_a_spline_that_only_rounding_touches_is_null():
     t = np.linspace(0, 0.1 * 3, 40)
     term = {"type": "bspline", "of": "t", "domain": [0, 1], "intervals": 10}

@@ -84,6 +84,21 @@ def test_dense_samples_take_panels(basis, spacing, rng):
     assert_equivalent(rows, plain)
 
 
+@pytest.mark.parametrize(
+    "term",
+    [
+        harmonic(100, order=400),
+        {"type": "sine", "order": 800, **DOMAIN},
+        {"type": "chebyshev", "degree": 800, **DOMAIN},
+        {"type": "bspline", "intervals": 800, **DOMAIN},
+    ],
+)
+def test_rounding_in_high_orders_does_not_fail_the_check(term, rng):
+    rows, plain = reduced(Problem(spec(term)), rng.uniform(96, 97, 6000), rng.normal(size=6000))
+    assert len(rows) < 300
+    assert_equivalent(rows, plain)
+
+
 def test_a_panel_that_fails_its_check_gives_way_to_plain_rows(rng):
     problem = Problem(spec(harmonic(3, order=10)))
     problem.basis.smoothness = Smoothness(bandwidth=problem.basis.smoothness.bandwidth / 10)

@@ -53,6 +53,7 @@ REFUSED = [
     (formula("__import__('os').system('true')"), "Only numbers"),
     (formula("open(t)"), "calls 'open'"),
     (formula("t.real"), "Only numbers"),
+    (formula("[" + "-" * 900 + "t]"), "formula"),
     (formula("2 t"), "cannot be read"),
     (formula("sin(t, t)"), "1 argument"),
     (formula("-" * 60 + "t"), "nested"),

@@ -189,6 +189,7 @@ def test_doubtful_datetimes_are_refused(column, time, message):
         "t\ty\r0\t1,5\r  \r1\t-2",
         'sep=,\nLogger 7, "hall\n\n# t, y\nt, y, note\n0, "1.5", "a,\nb"\n# paused\n1, -2,\n',
         "t,y\n0,1.5\n1,−2\n",
+        "# t,y\n# in volts, rounded, raw\n0,1.5\n1,-2\n",
         "t,y,\n0,1.5\n1,-2\n",
         "t,y\n0,1.5,\n1,-2,\n",
         'y,t\n"1,5",0\n-2,1\n',

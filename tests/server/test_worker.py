@@ -51,6 +51,7 @@ def test_workers_that_take_turns_build_on_each_other(store, queue):
     for number, row in enumerate(split(BASE, 1)):
         queue(str(number), row)
         workers[number % 2].step()
+        assert receipt(store, str(number)).scored_version == number
     assert_close(latest(store).fit.riccati().q, BASE_Q)
 
 
