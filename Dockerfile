@@ -6,7 +6,7 @@ COPY requirements.txt /src/
 RUN python3 -m venv /opt/hopfit && pip install --require-hashes -r /src/requirements.txt
 COPY . /src/
 RUN pip install --no-deps /src \
-    && useradd --system --uid 10001 hopfit \
+    && useradd --no-create-home --uid 10001 hopfit \
     && install -d -o hopfit -m 700 /data
 
 USER hopfit

@@ -1,4 +1,4 @@
-"""hopfit.Model beside river's BayesianLinearRegression, with each result checked against plain QR."""
+"""hopfit.Model beside river's BayesianLinearRegression, checked against plain QR."""
 
 import time
 
@@ -7,7 +7,6 @@ import pandas as pd
 from river.linear_model import BayesianLinearRegression
 from scipy.linalg import lapack, solve_triangular
 
-import hopfit
 from tests.helpers import CONSTANT, fitted, harmonic, linear, spec, split, values, waves
 
 CHUNK = 10_000
@@ -41,16 +40,14 @@ def peer_and_oracle(chunks, design):
 def ours(model_spec, chunks, exact=None):
     seconds, result = timed(lambda: values(fitted(model_spec, *chunks)), repeats=5)
     if exact is None:
-        return seconds, "–"
+        return seconds, ""
     error = np.abs(result - exact).max() / np.abs(exact).max()
     assert error < 1e-10, error
     return seconds, f"{error:.0e}"
 
 
 def harmonics():
-    print(
-        "\n10⁶ samples at random times; seconds, and the ratio to river with and without its design"
-    )
+    print("\n10⁶ samples at random times; seconds")
     print(
         "| n | cycles of the top harmonic | loss | hopfit | river | ratio | learn_many alone | error |"
     )
@@ -84,7 +81,8 @@ def features():
         )
         seconds, error = ours(spec(linear(*names), time=None, ridge=1), chunks, exact)
         print(
-            f"| {size} | {count / seconds:,.0f} | {count / learning:,.0f} | {learning / seconds:.1f} | {error} |"
+            f"| {size} | {count / seconds:,.0f} | {count / learning:,.0f} "
+            f"| {learning / seconds:.1f} | {error} |"
         )
 
 
@@ -105,7 +103,6 @@ def single_rows():
 
 
 if __name__ == "__main__":
-    hopfit.Model(spec(CONSTANT)).coefficients()  # Loads the lazy imports.
     harmonics()
     features()
     single_rows()

@@ -11,7 +11,7 @@ from typing import Any
 
 import msgspec
 import numpy as np
-lazy from scipy.linalg import bandwidth, lapack
+from scipy.linalg import bandwidth, lapack
 
 from hopfit.errors import Unreadable
 

@@ -4,7 +4,7 @@ import math
 from functools import cached_property
 
 import numpy as np
-lazy from scipy.special import stdtrit
+from scipy.special import stdtrit
 
 from hopfit.arrays import EPSILON, Floats
 from hopfit.axes import Frame

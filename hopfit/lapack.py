@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 import scipy
-lazy from scipy.linalg import bandwidth, cython_lapack
+from scipy.linalg import bandwidth, cython_lapack
 
 from hopfit.arrays import Floats, Ints
 

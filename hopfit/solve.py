@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-lazy from scipy.linalg import lapack, solve_triangular
+from scipy.linalg import lapack, solve_triangular
 
 from hopfit.arrays import EPSILON, Floats, Ints, Mask
 from hopfit.axes import Frame

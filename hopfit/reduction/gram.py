@@ -1,7 +1,7 @@
 """The Cholesky shortcut to a triangular factor, for rows that are well conditioned."""
 
 import numpy as np
-lazy from scipy.linalg import lapack
+from scipy.linalg import lapack
 
 from hopfit.arrays import Floats
 from hopfit.norms import SAFE_SQUARES, norm

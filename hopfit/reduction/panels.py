@@ -9,49 +9,26 @@ import itertools
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 
 import numpy as np
-lazy from scipy.linalg import lapack
+from scipy.linalg import lapack
 
 from hopfit.arrays import EPSILON, Floats, Ints, Mask
 from hopfit.axes import Axis, Frame
 from hopfit.bases.basis import Basis
 from hopfit.bases.chebyshev import fill_chebyshev
-from hopfit.bases.term import Smoothness
 from hopfit.norms import norm
 from hopfit.reduction.gram import cholesky
+from hopfit.reduction.layout import Layout, choose_layout, cut_panels, may_pay
 from hopfit.reduction.plain import block_length, plain_rows
 from hopfit.reduction.samples import Samples
 
-_MAX_ORDER = 40
-_MAX_SAMPLES = 12_288
 # Polynomials past the order, whose coefficients must come out negligible.
 _SPARE = 2
 _NEGLIGIBLE = 5e-14
 # A panel whose samples bunch is split at its widest gap, at most this many times over.
 _MAX_SPLITS = 6
-
-# Rough costs in nanoseconds, which choose between ways that give the same answer.
-_SAMPLE_COST = 2.5
-_PANEL_COST = 120_000
-_SETUP_COST = 200_000
-
-
-def _row_cost(size: int) -> float:
-    return 20 + 8 * size + 0.1 * size**2
-
-
-# For p polynomials, the radians that a wave may turn in half a panel: 2 (ω/2)^p / p! = 1e-15.
-_REACH = frozendict({p: 2 * (5e-16 * math.factorial(p)) ** (1 / p) for p in range(6, 37, 2)})
-
-
-@dataclass(frozen=True, slots=True)
-class _Layout:
-    order: int
-    width: float
-    # A panel with fewer samples is cheaper, or better conditioned, as plain rows.
-    fewest: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,8 +44,7 @@ class _Panel:
 
 def panel_rows(basis: Basis, samples: Samples, frame: Frame) -> Iterator[Floats]:
     """Uses panels wherever they pay and pass their checks, and plain rows elsewhere."""
-    is_worth = len(samples) * _row_cost(basis.size) > 2 * _SETUP_COST
-    if not (is_worth and basis.smoothness and len(basis.inputs) == 1):
+    if not (may_pay(len(samples), basis.size) and basis.smoothness and len(basis.inputs) == 1):
         yield from plain_rows(basis, samples, frame)
         return
     (name,) = basis.inputs
@@ -77,70 +53,16 @@ def panel_rows(basis: Basis, samples: Samples, frame: Frame) -> Iterator[Floats]
         samples = samples[x.argsort()]
     axis = samples.points[name]
     left = np.ones(len(samples), bool)
-    if layout := _choose_layout(axis.offsets, basis.smoothness, basis.size):
+    if layout := choose_layout(axis.offsets, basis.smoothness, basis.size):
         panels = (
             *_reduce_locally(axis.offsets, samples, start, stop, layout)
-            for start, stop in _cut(basis, axis, layout)
+            for start, stop in cut_panels(basis, axis, layout)
         )
         batch_size = max(block_length(basis.size) // layout.order, 1)
         for batch in itertools.batched(panels, batch_size, strict=False):
             yield _to_basis(basis, axis, frame, batch, left)
     if left.any():
         yield from plain_rows(basis, samples if left.all() else samples[left], frame)
-
-
-def _choose_layout(x: Floats, smoothness: Smoothness, size: int) -> _Layout | None:
-    marks = x[:: max(len(x) // 16, 1)].tolist()
-    strides = sorted(later - earlier for earlier, later in itertools.pairwise(marks)) or [0.0]
-    # The median ignores outages, which cost nothing.
-    span = min(float(x[-1] - x[0]), 17 * strides[len(strides) // 2])
-    # Rounded up a little, so that like chunks share one answer.
-    fraction, exponent = math.frexp(span)
-    span = math.ldexp(math.ceil(fraction * 32) / 32, exponent)
-    return _cheapest_layout(len(x), span, smoothness, size)
-
-
-@lru_cache(maxsize=256)
-def _cheapest_layout(count: int, span: float, smoothness: Smoothness, size: int) -> _Layout | None:
-    """None if plain rows are cheaper still."""
-    options = [(1, math.inf)]
-    if smoothness.bandwidth:
-        options = [(p, 2 * reach / smoothness.bandwidth) for p, reach in _REACH.items()]
-    row_cost = _row_cost(size)
-    best, least = None, count * row_cost
-    for polynomials, width in options:
-        if (order := polynomials + smoothness.degree) > _MAX_ORDER:
-            break
-        panels = max(math.ceil(min(span / width, count)), math.ceil(count / _MAX_SAMPLES))
-        panel_cost = _PANEL_COST + order * row_cost
-        fewest = max(order * order // 4, math.ceil(panel_cost / row_cost))
-        cost = count * order * _SAMPLE_COST + panels * panel_cost
-        if cost < least and count >= panels * fewest:
-            best, least = _Layout(order, width, fewest), cost
-    return best
-
-
-def _cut(basis: Basis, axis: Axis, layout: _Layout) -> Iterator[tuple[int, int]]:
-    """Ranges of samples that are narrow enough, and cross no break."""
-    x = axis.offsets
-    labels = basis.pieces(axis)
-    span = x[-1] - x[0]
-    if not labels and span <= layout.width and len(x) <= _MAX_SAMPLES:
-        yield 0, len(x)
-        return
-    if span > layout.width:
-        # Equal panels, so that the last is not a sliver.
-        panels = np.ceil(span / layout.width)
-        labels.append(np.minimum(np.floor((x - x[0]) * (panels / span)), panels - 1))
-    is_cut: Mask = np.zeros(len(x) + 1, bool)
-    is_cut[[0, -1]] = True
-    for label in labels:
-        is_cut[1:-1] |= label[1:] != label[:-1]
-    cuts = np.flatnonzero(is_cut)
-    for index in np.flatnonzero(np.diff(cuts) >= layout.fewest).tolist():
-        start, count = int(cuts[index]), int(cuts[index + 1] - cuts[index])
-        parts = -(-count // _MAX_SAMPLES)
-        yield from itertools.pairwise(start + count * part // parts for part in range(parts + 1))
 
 
 def _aligned_rows(rows: int, length: int) -> Floats:
@@ -158,7 +80,7 @@ def _sums_and_differences(order: int) -> tuple[Ints, Ints]:
 
 
 def _reduce_locally(
-    x: Floats, samples: Samples, start: int, stop: int, layout: _Layout, splits: int = 0
+    x: Floats, samples: Samples, start: int, stop: int, layout: Layout, splits: int = 0
 ) -> Iterator[_Panel]:
     """Yields nothing for samples that are better left to plain rows."""
     if stop - start < layout.fewest or not (width := x[stop - 1] - x[start]) > 0:

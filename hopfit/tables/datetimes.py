@@ -57,8 +57,9 @@ def read_datetimes(
         if pattern is None or not _fits(column, name, pattern, markers):
             return _from_seconds(read_numbers(column, name, markers)[0], name)
     elif pa.types.is_timestamp(column.type) or pa.types.is_date(column.type):
-        zone = "UTC" if getattr(column.type, "tz", None) else zone
-        return _from_timestamps(column.to_numpy(zero_copy_only=False), name, zone)
+        is_local = pa.types.is_date(column.type) or column.type == pa.timestamp(column.type.unit)
+        stamps = column.to_numpy(zero_copy_only=False)
+        return _from_timestamps(stamps, name, zone if is_local else "UTC")
     text = as_text(column, name, markers)
     if pattern is not None:
         text = _by_pattern(text, name, pattern)

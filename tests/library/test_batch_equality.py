@@ -90,23 +90,35 @@ def test_priors_against_the_normal_equations(form, integrator, rng):
     assert_close(model.state().r, r, tolerance)
 
 
+def exact_polynomial(t, y, ridge):
+    """q, the roots of P's diagonal and the fitted values, from 300-digit arithmetic."""
+    with mpmath.workdps(300):
+        design = mpmath.matrix([[mpmath.mpf(x) ** k for k in range(len(ridge))] for x in t])
+        p = (design.T * design + mpmath.diag(ridge)) ** -1
+        q = p * design.T * mpmath.matrix(y)
+        spreads = [mpmath.sqrt(p[k, k]) for k in range(len(ridge))]
+        return [np.array(list(column), float) for column in (q, spreads, design * q)]
+
+
 @pytest.mark.parametrize("ridge", [[1] * 4, [1e-9] * 4, [0, 1, 1, 1], [0, 0, 0, 1]])
 @pytest.mark.parametrize("start", [2000.0, 1.7e9])
 def test_a_prior_about_a_distant_origin_against_exact_arithmetic(start, ridge, rng):
     t, y = start + np.arange(30.0), rng.normal(size=30) + np.arange(30.0)
     model = fitted(spec(polynomial(3), ridge=ridge), *split({"t": t, "y": y}, 4))
-    with mpmath.workdps(200):
-        design = mpmath.matrix([[mpmath.mpf(x) ** k for k in range(4)] for x in t])
-        q = (design.T * design + mpmath.diag(ridge)) ** -1 * design.T * mpmath.matrix(y)
-        expected = [float(value) for value in design * q]
+    *_, expected = exact_polynomial(t, y, ridge)
     assert_close(model.predict({"t": t})["y"].mean, expected, 1e-9)
     assert np.isfinite(values(model)).all()
 
 
-def test_coefficients_that_rounding_would_spoil_are_null(rng):
-    t = 1.7e9 + np.arange(30.0)
-    result = fitted(spec(polynomial(5), ridge=1), {"t": t, "y": rng.normal(size=30)}).coefficients()
-    assert np.isnan(result["y"].values).tolist() == [True] * 3 + [False] * 3
+@pytest.mark.parametrize("ridge", [1e-9, 1, 1e6])
+def test_coefficients_about_a_distant_origin_are_right_or_null(ridge, rng):
+    t, y = 1.7e9 + np.arange(30.0), rng.normal(size=30) + np.arange(30.0)
+    result = fitted(spec(polynomial(5), ridge=ridge), {"t": t, "y": y}).coefficients()
+    q, spreads, _ = exact_polynomial(t, y, [ridge] * 6)
+    known = ~np.isnan(result["y"].values)
+    assert known[1:].any()
+    assert (np.abs(result["y"].values - q) < 1e-3 * np.maximum(spreads, np.abs(q)))[known].all()
+    assert not known.all()
     assert "nearer `origin`" in result.notes[0]
 
 

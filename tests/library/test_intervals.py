@@ -8,11 +8,12 @@ from tests.helpers import fitted, harmonic, polynomial, spec, split
 TRIALS = 1500  # A standard error of 0.56 points.
 
 
-@pytest.mark.parametrize(
-    ("loss", "step", "ridge", "weight"),
-    [("sum", 1, None, 1), ("integral", 0.01, None, 50), ("integral", 60, 1e-3, 1)],
-)
-def test_coverage(loss, step, ridge, weight, rng):
+SETTINGS = [("sum", 1, None, 1), ("integral", 0.01, None, 50), ("integral", 60, 1e-3, 1)]
+
+
+def coverage(loss, step, ridge, weight, rng):
+    """For four coefficients, a fitted value and a new reading."""
+
     def truth(t):
         return 1 + 0.05 * t / step + 2 * np.cos(2 * np.pi * t / (17 * step))
 
@@ -32,7 +33,12 @@ def test_coverage(loss, step, ridge, weight, rng):
                 forecast.lower[0] < reading < forecast.upper[0],
             ]
         )
-    shares = np.mean(hits, axis=0)
+    return np.mean(hits, axis=0)
+
+
+@pytest.mark.parametrize("setting", SETTINGS)
+def test_coverage(setting, rng):
+    shares = coverage(*setting, rng)
     assert ((shares >= 0.93) & (shares <= 0.97)).all(), shares
 
 

@@ -9,6 +9,7 @@ from tests.helpers import CONSTANT, DATA, fitted, linear, needs_data, polynomial
 
 pytestmark = needs_data
 
+CHUNK_SIZES = [1, 5, 1000]
 BASES = {
     "Norris": [polynomial(1, "x1")],
     "Pontius": [polynomial(2, "x1")],
@@ -34,12 +35,22 @@ def digits(actual, certified):
     return -np.log10(np.max(error) + 1e-16)
 
 
-@pytest.mark.parametrize("size", [1, 5, 1000])
-@pytest.mark.parametrize("name", BASES)
-def test_certified_digits(name, size):
+def kept_digits(name, size):
+    """In the coefficients, their standard errors and the residual deviation."""
     table, estimates, errors, deviation = load(name)
     model = fitted(spec(*BASES[name], time=None), *split(table, size))
     result = model.coefficients()["y"]
-    assert digits(result.values, estimates) >= (5.5 if name == "Wampler5" else 6)
-    assert digits(result.std_errors, errors) >= 6
-    assert digits(model.statistics()["y"].residual_std, np.array(deviation)) >= 6
+    return (
+        digits(result.values, estimates),
+        digits(result.std_errors, errors),
+        digits(model.statistics()["y"].residual_std, np.array(deviation)),
+    )
+
+
+@pytest.mark.parametrize("size", CHUNK_SIZES)
+@pytest.mark.parametrize("name", BASES)
+def test_certified_digits(name, size):
+    in_values, in_errors, in_deviation = kept_digits(name, size)
+    assert in_values >= (5.5 if name == "Wampler5" else 6)
+    assert in_errors >= 6
+    assert in_deviation >= 6

@@ -5,10 +5,11 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
+import numpy as np
 import psutil
 import pytest
 
-from tests.helpers import BASE, BASE_Q, BASE_SPEC, assert_close
+from tests.helpers import BASE, BASE_Q, BASE_SPEC, assert_close, batch_fit, split
 from tests.processes import (
     HOPFIT,
     environment,
@@ -81,6 +82,23 @@ def test_a_killed_worker_is_replaced(options):
         assert Session(client, "a").create(BASE_SPEC).send(BASE)["rows"] == 4
         (worker,) = children(client)
     assert not worker.is_running()
+
+
+def test_nothing_is_lost_or_doubled_while_workers_are_killed(options, rng):
+    t, y = np.arange(6000.0), rng.normal(size=6000)
+    chunks = list(split({"t": t.tolist(), "y": y.tolist()}, 10))
+    with hopfit_server(*options, "--workers", 2) as client, ThreadPoolExecutor(8) as pool:
+        sessions = [Session(client, name).create(BASE_SPEC) for name in "ab"]
+        sending = [pool.submit(sessions[k % 2].send, chunk) for k, chunk in enumerate(chunks)]
+        for index in (100, 300):
+            sending[index].result()
+            max(children(client), key=lambda child: child.cpu_times().user).kill()
+        assert not any(future.result()["duplicate"] for future in sending)
+        for parity, session in enumerate(sessions):
+            rows = t // 10 % 2 == parity
+            q, _ = batch_fit(np.vander(t[rows], 2, increasing=True), y[rows], ridge=1)
+            assert session.get()["rows"] == 3000
+            assert_close(session.q(), q, 1e-10)
 
 
 def test_while_redis_is_down_requests_get_503_and_then_all_resumes(tmp_path):

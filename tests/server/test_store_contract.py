@@ -102,7 +102,8 @@ def test_old_receipts_go_with_their_aliases(store, head):
 def test_a_claim_has_limits_but_is_never_empty(store, head):
     for number, size in enumerate([2000, 400, 400, 400]):
         add(store, head, str(number), payload=bytes(size))
-    assert ids(claimed := claim(store)) == ["0"]
+    claimed = claim(store)
+    assert ids(claimed) == ["0"]
     commit(store, claimed)
     assert ids(claim(store, lease=0)) == ["1", "2"]
     assert ids(store.claim(30, 1, 1000)) == ["1"]
