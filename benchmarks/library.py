@@ -48,9 +48,7 @@ def ours(model_spec, chunks, exact=None):
 
 def harmonics():
     print("\n10⁶ samples at random times; seconds")
-    print(
-        "| n | cycles of the top harmonic | loss | hopfit | river | ratio | learn_many alone | error |"
-    )
+    print("| n | cycles | loss | hopfit | river | ratio | learn_many alone | error |")
     t = np.sort(rng.uniform(0, 100, 10**6))
     chunks = list(split({"t": t, "y": np.sin(t) + rng.normal(size=len(t))}, CHUNK))
     for order, period in ((150, 100), (150, 10), (8, 1), (8, 0.004)):
