@@ -83,7 +83,7 @@ class Chunks:
         start, end = (edge and restore_plus(edge) for edge in (options.start, options.end))
         chunk = problem.read_chunk(submission.body.table(problem), start, end, options.overlap)
         job = Job(chunk, options.producer, options.sequence or 0, not submission.waits)
-        digest = self._digest(session.head.incarnation, chunk)
+        digest = self._digest(session.head.incarnation, chunk, submission.body)
 
         # The first alias is what makes a later request the same as this one.
         names = [f"key {submission.key}"] if submission.key else []
@@ -103,7 +103,7 @@ class Chunks:
             raise KeyReused(f"This {what} came with other content before. Use a new one.")
         return queued if standing == ticket else Receipt.model_validate_json(standing.receipt)
 
-    def _digest(self, incarnation: str, chunk: Chunk) -> str:
+    def _digest(self, incarnation: str, chunk: Chunk, body: Body) -> str:
         """Of the values, in any format. Keyed, as a plain hash of a reading is guessable."""
         columns = {**chunk.inputs, **chunk.outputs}
         shape = (incarnation, list(columns), chunk.sent, chunk.start, chunk.end)
@@ -111,4 +111,7 @@ class Chunks:
         for values in (*columns.values(), chunk.row_weights):
             if values is not None:
                 digest.update(values.data)
+        if chunk.ignored:
+            # Two devices can report one value at one time, and differ only in an unused column.
+            digest.update(body.content)
         return digest.hexdigest()[:32]

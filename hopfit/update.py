@@ -103,10 +103,10 @@ class _Step:
 
         samples, tally = _weighted(samples, durations)
         increment = reduce(self.problem.basis, samples, self.public)
+        elapsed = None
         if clock and times is not None and durations is not None:
-            lesson = Lesson(samples, increment, Axis.of(times).offsets / clock.unit, durations)
-        else:
-            lesson = Lesson(samples, increment)
+            elapsed = Axis.of(times).offsets / clock.unit
+        lesson = Lesson(samples, increment, elapsed, durations)
         state = self.problem.learners[name].learn(state, lesson)
         change = OutputChange(len(samples), missing, overlapping, increment, tally.duration)
         return replace(state, tally=state.tally + tally), change, used

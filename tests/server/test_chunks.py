@@ -80,6 +80,12 @@ def test_keys_and_content(create):
     assert session.get()["rows"] == 8
 
 
+def test_equal_readings_from_two_devices_both_count(create):
+    session = create(BASE_SPEC)
+    receipts = [session.send({"t": 1, "y": 20, "device": device}) for device in "aba"]
+    assert [receipt["duplicate"] for receipt in receipts] == [False, False, True]
+
+
 def test_rows_with_no_time_are_never_duplicates_by_content(create):
     session = create(spec(CONSTANT, time=None))
     assert session.send({"y": 1}, {"y": 1})["version"] == 2
