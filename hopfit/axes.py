@@ -20,7 +20,7 @@ def distances(earlier: Ticks, later: Ticks) -> Floats:
     return gaps.view(np.uint64).astype(np.float64) if gaps.dtype == np.int64 else gaps
 
 
-@dataclass(slots=True)  # Not frozen, which would triple the cost of making one for each column.
+@dataclass(slots=True)  # Not frozen, which is slower to make, and each column has one.
 class Axis:
     """The values `anchor + offsets` of one input."""
 

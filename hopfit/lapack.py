@@ -15,7 +15,7 @@ from scipy.linalg import bandwidth, cython_lapack
 
 from hopfit.arrays import Floats, Ints
 
-_BLOCK = 16  # Reflectors applied together. Measured best from 100 to 1,000 columns.
+_BLOCK = 16  # Reflectors applied together. Near the best from 100 to 1,000 columns.
 
 _capsule_name = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(
     ("PyCapsule_GetName", ctypes.pythonapi)

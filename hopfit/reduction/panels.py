@@ -66,7 +66,7 @@ def panel_rows(basis: Basis, samples: Samples, frame: Frame) -> Iterator[Floats]
 
 
 def _aligned_rows(rows: int, length: int) -> Floats:
-    """Each row starts on a cache line, which speeds vector arithmetic by a third."""
+    """Each row starts on a cache line, so that no vector load straddles two."""
     stride = -(-length // 8) * 8
     memory = np.empty(rows * stride + 8)
     first = -memory.ctypes.data % 64 // 8

@@ -18,13 +18,13 @@ _NOT_ISO = (
     "is not an ISO 8601 datetime in the years 1678 to 2261, such as 2024-01-31T14:00:00Z. The "
     'order of day and month is never guessed: give `time.format`, such as "%d/%m/%Y %H:%M".'
 )
-# Other spellings that can only mean one thing.
 _MONTHS = "JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC"
 _NAMED_MONTHS = (
     (r"^(\d\d?)[ -]([A-Z]{3})[A-Z]*[ -](\d{4})", r"\3-\2-\1"),
     (r"^([A-Z]{3})[A-Z]* (\d\d?),? (\d{4}),?", r"\3-\1-\2"),
     *((f"-{month}-", f"-{number}-") for number, month in enumerate(_MONTHS, 1)),
 )
+# Other spellings that can only mean one thing.
 _RESPELLINGS = (
     (r"^(\d{4})[/.](\d\d?)[/.](\d)", r"\1-\2-\3"),
     (r"^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)", r"\1-\2-\3T\4:\5:\6"),
