@@ -8,7 +8,7 @@ from hopfit.errors import KeyReused, SpecConflict, quoted
 from hopfit.problem import Problem
 from schemas import sessions as replies
 from schemas.chunks import Receipt
-from workers.sessions import Session, SessionCache, no_session
+from workers.sessions import Session, SessionCache
 from workers.stores.store import Store
 
 
@@ -50,9 +50,7 @@ class Sessions:
         )
 
     def delete(self, name: str) -> None:
-        if (head := self._store.head(name)) is None:
-            raise no_session(name)
-        self._store.delete(head)
+        self._store.delete(self._cache.head(name))
         self._cache.forget(name)
 
 

@@ -1,7 +1,6 @@
 """The HTTP API on both stores, with every write synced, and memory from 10⁶ to 10⁷ samples."""
 
 import http.client
-import io
 import json
 import statistics
 import tempfile
@@ -12,10 +11,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import psutil
-import pyarrow as pa
 
 from hopfit.tables.formats import ARROW, CSV, JSON
-from tests.helpers import CONSTANT, assert_close, fitted, harmonic, spec, split, values
+from tests.helpers import CONSTANT, arrow, assert_close, fitted, harmonic, spec, split, values
 from tests.processes import hopfit_server, store_options
 from tests.server.session import Session
 from workers.stores.location import Location
@@ -35,9 +33,7 @@ def encode(table, media_type):
         return json.dumps({name: column.tolist() for name, column in table.items()}).encode()
     if media_type == CSV:
         return pd.DataFrame(table).to_csv(index=False).encode()
-    with pa.ipc.new_stream(sink := io.BytesIO(), pa.table(table).schema) as writer:
-        writer.write_table(pa.table(table))
-    return sink.getvalue()
+    return arrow(table)
 
 
 def call_all(client, path, bodies, media_type=JSON, connections=1):

@@ -33,7 +33,7 @@ class Estimate:
         self._scale = self.noise * math.sqrt(learner.weight) * math.sqrt(tally.interval)
 
     def predict(self, design: Floats, level: float) -> Prediction:
-        mean, spread = self.solution.evaluate(design)
+        mean, spread, _ = self.solution.evaluate(design)
         std = self._scale * spread
         reach = -stdtrit(self.freedom, (1 - level) / 2) * np.hypot(std, self.noise)
         return Prediction(mean, std, mean - reach, mean + reach)
@@ -43,12 +43,10 @@ class Estimate:
         """q and a root of P about the public origin, with rows of NaN where undetermined."""
         frame = self.solution.frame
         functionals = self._basis.recentred(np.eye(self._basis.size), frame.public(), frame)
-        values, spreads = self.solution.evaluate(functionals)
-        root = functionals @ self.solution.root
+        values, spreads, root = self.solution.evaluate(functionals)
         # Under a prior about a very distant origin, moving there can cancel every digit.
-        values[EPSILON * np.abs(functionals) @ row_norms(self.solution.root) > 1e-4 * spreads] = (
-            np.nan
-        )
+        rounding = EPSILON * np.abs(functionals) @ row_norms(self.solution.root)
+        values[rounding > 1e-4 * spreads] = np.nan
         root[np.isnan(values)] = np.nan
         return values, root
 

@@ -14,7 +14,15 @@ from hopfit.errors import InvalidInput, quoted
 from hopfit.estimate import Estimate
 from hopfit.problem import Problem, quietly
 from hopfit.reduction.plain import block_length
-from hopfit.results import ByName, Coefficients, Prediction, Predictions, RiccatiState, Statistics
+from hopfit.results import (
+    DEFAULT_LEVEL,
+    ByName,
+    Coefficients,
+    Prediction,
+    Predictions,
+    RiccatiState,
+    Statistics,
+)
 from hopfit.spec import terms
 from hopfit.spec.session import Spec
 from hopfit.state import State
@@ -138,7 +146,7 @@ class Fit:
         )
 
     @quietly
-    def predict(self, data: object, level: float = 0.95) -> Predictions:
+    def predict(self, data: object, level: float = DEFAULT_LEVEL) -> Predictions:
         if not 0 < level < 1:
             raise InvalidInput(f"`level` must lie between 0 and 1, such as 0.95, not {level}.")
         problem, basis, table = self.problem, self.problem.basis, as_table(data)

@@ -8,7 +8,14 @@ from typing import Any, Literal
 from hopfit.errors import InvalidInput, quoted
 from hopfit.fit import Fit
 from hopfit.problem import Problem
-from hopfit.results import ByName, Coefficients, Predictions, RiccatiState, Statistics
+from hopfit.results import (
+    DEFAULT_LEVEL,
+    ByName,
+    Coefficients,
+    Predictions,
+    RiccatiState,
+    Statistics,
+)
 from hopfit.spec.session import Spec
 from hopfit.tables.reader import OverlapPolicy
 from hopfit.update import OutputChange, empty_state, update
@@ -90,7 +97,11 @@ class Model:
         return Receipt(version, change.rows, change.skipped, change.ignored_columns, outputs)
 
     def predict(
-        self, data: object, *, level: float = 0.95, errors: Literal["independent"] = "independent"
+        self,
+        data: object,
+        *,
+        level: float = DEFAULT_LEVEL,
+        errors: Literal["independent"] = "independent",
     ) -> Predictions:
         """Each output at each row of inputs, with an interval for `level` of new readings."""
         return self._read(errors).predict(data, level)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from hopfit.arrays import Floats, Ticks
 
+DEFAULT_LEVEL = 0.95
+
 
 class ByName[T](dict[str, T]):
     """A result for each function or output, and notes on any values that are undetermined."""

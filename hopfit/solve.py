@@ -57,14 +57,15 @@ class Solution:
     cost: float
     blindness: Blindness | None = None
 
-    def evaluate(self, rows: Floats) -> tuple[Floats, Floats]:
-        """gθ and √(gPgᵀ) for each row g, both NaN where they are not determined."""
-        means, spreads = rows @ self.values, row_norms(rows @ self.root)
+    def evaluate(self, rows: Floats) -> tuple[Floats, Floats, Floats]:
+        """gθ and √(gPgᵀ) for each row g, both NaN where they are not determined, and g · root."""
+        means, roots = rows @ self.values, rows @ self.root
+        spreads = row_norms(roots)
         unknown = ~np.isfinite(means + spreads)
         if self.blindness:
             unknown |= self.blindness.hides(rows, spreads)
         means[unknown] = spreads[unknown] = np.nan
-        return means, spreads
+        return means, spreads, roots
 
 
 def solve(basis: Basis, factor: Factor, weight: float, prior: Prior, count: int) -> Solution:

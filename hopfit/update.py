@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from hopfit import coverage
 from hopfit.arrays import Floats, Mask, Ticks
-from hopfit.axes import Axis, Frame, Points
+from hopfit.axes import Frame, Points
 from hopfit.errors import InvalidData, Overlap, quoted
 from hopfit.factor import Factor
 from hopfit.learners.learner import Lesson
@@ -103,10 +103,7 @@ class _Step:
 
         samples, tally = _weighted(samples, durations)
         increment = reduce(self.problem.basis, samples, self.public)
-        elapsed = None
-        if clock and times is not None and durations is not None:
-            elapsed = Axis.of(times).offsets / clock.unit
-        lesson = Lesson(samples, increment, elapsed, durations)
+        lesson = Lesson(samples, increment, durations, times, clock.unit if clock else 1.0)
         state = self.problem.learners[name].learn(state, lesson)
         change = OutputChange(len(samples), missing, overlapping, increment, tally.duration)
         return replace(state, tally=state.tally + tally), change, used

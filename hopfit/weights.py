@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hopfit.arrays import Floats, Ints
+from hopfit.arrays import Floats, Ints, Mask
 
 # Below this, a stretch is all edge, and its uneven weights would repeat from window to window.
 _SHORTEST_STRETCH = 6
@@ -27,10 +27,14 @@ class Edges:
     end: float | None = None
 
 
+def is_outage(gap: Floats | float, max_gap: float) -> Mask | bool:
+    # The margin keeps a gap of exactly `max_gap` from depending on rounding.
+    return gap > max_gap * (1 + 1e-6)
+
+
 def stretches(gaps: Floats, max_gap: float) -> tuple[Ints, Ints]:
     """The index of the first and of the last sample of each run with no outage."""
-    # The margin keeps a gap of exactly `max_gap` from depending on rounding.
-    outages = np.flatnonzero(gaps > max_gap * (1 + 1e-6))
+    outages = np.flatnonzero(is_outage(gaps, max_gap))
     return np.concatenate(([0], outages + 1)), np.concatenate((outages, [len(gaps)]))
 
 

@@ -1,5 +1,6 @@
 """Placing a chunk in time: each output's stretches, and the duration of each sample."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +10,7 @@ from hopfit.axes import distances
 from hopfit.errors import InvalidData, InvalidInput, InvalidSpec
 from hopfit.rulers import Ruler
 from hopfit.spec.session import Time
-from hopfit.weights import Edges, quadrature, stretches
+from hopfit.weights import Edges, is_outage, quadrature, stretches
 
 _STEPS_IN_MAX_GAP = 4
 # Samples this much faster or slower than `step` are at a rate of their own, not just jittered.
@@ -55,13 +56,17 @@ class Clock:
                 'One reading alone has no interval, which "loss": "integral" needs. '
                 "Send two or more times, or give `time.step` in the spec."
             )
+        if start is None and end is None:
+            return
+        max_gap = math.inf
+        if integral:
+            max_gap = self._outage(self._step_of(distances(times[:-1], times[1:])))
         for name, reach in zip(("start", "end"), _reaches(times, start, end), strict=True):
             if reach is None:
                 continue
             if reach < 0:
                 raise InvalidInput(f"Some rows lie beyond the window's `{name}`. Move it outward.")
-            max_gap = self._outage(self._step_of(distances(times[:-1], times[1:])))
-            if integral and reach > max_gap * (1 + 1e-6):
+            if is_outage(reach, max_gap):
                 raise InvalidInput(
                     f"The window's `{name}` is {reach / self.unit:g} from the nearest sample, "
                     f"and `max_gap` is {max_gap / self.unit:g}. Move it inward, or leave it out."
@@ -90,7 +95,7 @@ class Clock:
         interval = min(_interval(gaps, step, max_gap), max_gap)
         # An output whose cells are missing beside an edge has an outage there.
         before, after = (
-            None if reach is None or reach > max_gap * (1 + 1e-6) else reach
+            None if reach is None or is_outage(reach, max_gap) else reach
             for reach in _reaches(times, start, end)
         )
         durations = quadrature(gaps, first, last, Edges(interval / 2, before, after)) / self.unit

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from hopfit.results import DEFAULT_LEVEL
 from schemas.base import FromArray, Numbers, Reply
 
 Errors = Annotated[Literal["independent"], Field(description="What is assumed of the noise.")]
@@ -16,7 +17,9 @@ class ReadOptions(BaseModel):
 
 
 class PredictionOptions(ReadOptions):
-    level: Annotated[float, Field(description="The share of new readings in the band.")] = 0.95
+    level: Annotated[float, Field(description="The share of new readings in the band.")] = (
+        DEFAULT_LEVEL
+    )
     format: Annotated[
         Literal["json", "csv"] | None, Field(description="In place of the Accept header.")
     ] = None

@@ -1,8 +1,10 @@
 """Specs, oracles and data that many tests share."""
 
+import io
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
 import hopfit
@@ -47,6 +49,14 @@ def split(table, size):
     count = len(next(iter(table.values())))
     for start in range(0, count, size):
         yield {name: column[start : start + size] for name, column in table.items()}
+
+
+def arrow(columns):
+    """The body of an Arrow IPC stream."""
+    table, sink = pa.table(columns), io.BytesIO()
+    with pa.ipc.new_stream(sink, table.schema) as writer:
+        writer.write_table(table)
+    return sink.getvalue()
 
 
 def fitted(model_spec, *tables):

@@ -50,18 +50,18 @@ class SessionCache:
             session = self._sessions.get(head.name)
         return session if session and session.head.incarnation == head.incarnation else None
 
-    def _head(self, name: str) -> Head:
+    def head(self, name: str) -> Head:
         if (head := self._store.head(name)) is None:
             self.forget(name)
             raise no_session(name)
         return head
 
     def latest(self, name: str) -> Session:
-        return self.at_least(self._head(name))
+        return self.at_least(self.head(name))
 
     def any_revision(self, name: str) -> Session:
         """For callers that need only the spec."""
-        head = self._head(name)
+        head = self.head(name)
         return self.cached(head) or self.at_least(head)
 
     def at_least(self, head: Head) -> Session:

@@ -40,19 +40,21 @@ async def _refuse_options(request: Request) -> None:
 NO_OPTIONS = [Depends(_refuse_options)]
 
 
-async def read_body(request: Request, limit: int = MAX_BODY_BYTES) -> Body:
+async def read_body(request: Request) -> Body:
     headers = request.headers
     if headers.get("content-encoding", "identity").lower() != "identity":
         raise UnsupportedFormat("Compressed bodies are not supported. Drop Content-Encoding.")
     parts, size = [], int(headers.get("content-length", 0))
-    if size <= limit:
+    if size <= MAX_BODY_BYTES:
         size = 0
         async for part in request.stream():
             parts.append(part)
-            if (size := size + len(part)) > limit:
+            if (size := size + len(part)) > MAX_BODY_BYTES:
                 break
-    if size > limit:
-        raise TooLarge(f"The body is over the limit of {limit // 2**20} MiB. Send it in parts.")
+    if size > MAX_BODY_BYTES:
+        raise TooLarge(
+            f"The body is over the limit of {MAX_BODY_BYTES // 2**20} MiB. Send it in parts."
+        )
     media_type = headers.get("content-type", "").partition(";")[0].strip().lower()
     # The second is what `curl -d` sends.
     is_default = media_type in ("", "application/x-www-form-urlencoded")

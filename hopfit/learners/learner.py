@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
-from hopfit.arrays import Floats
+from hopfit.arrays import Floats, Ticks
 from hopfit.axes import Frame
 from hopfit.bases.basis import Basis
 from hopfit.factor import Factor
@@ -19,9 +19,10 @@ class Lesson:
 
     samples: Samples
     increment: Factor
-    # Under `integral`: the times in the time unit, and the duration that each sample stands for.
-    times: Floats | None = None
-    durations: Floats | None = None
+    # Under `integral`, the duration that each sample stands for, in the time unit.
+    durations: Floats | None
+    times: Ticks | None
+    ticks_in_unit: float
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from hopfit.arrays import Floats
-from hopfit.axes import Frame
+from hopfit.axes import Axis, Frame
 from hopfit.errors import InvalidSpec, TooStiff
 from hopfit.factor import Factor
 from hopfit.learners.learner import Learner, Lesson
@@ -124,14 +124,15 @@ class Rk4Direct(Learner):
             self.weight * (1 if samples.weights is None else samples.weights / durations)
         )
         scale = np.broadcast_to(scale, len(samples))[:, None]
-        left = durations.copy()
+        left, times = durations.copy(), np.empty(0)
+        if lesson.durations is not None and lesson.times is not None:
+            times = Axis.of(lesson.times).offsets / lesson.ticks_in_unit
         length = block_length(self.basis.size)
         for first in range(0, len(samples), length):
             # Two rows more, so that steps can cross into the next block.
             block = slice(first, first + length + 2)
             rows = np.ascontiguousarray(samples[block].rows(self.basis, public) * scale[block])
-            times = np.empty(0) if lesson.times is None else lesson.times[block]
-            flow = _advance(flow, rows, times, left[block], min(length, len(rows)))
+            flow = _advance(flow, rows, times[block], left[block], min(length, len(rows)))
         riccati = Riccati(flow[0], flow[1], float(flow[2]))
         _root(riccati)
         return replace(state, riccati=riccati)

@@ -1,6 +1,5 @@
 """Whatever comes in, the answer is a result or a refusal, and a refusal changes nothing."""
 
-import io
 from contextlib import suppress
 
 import numpy as np
@@ -15,7 +14,7 @@ from hopfit.problem import Problem
 from hopfit.state import State
 from hopfit.tables.formats import ARROW, CSV, JSON, read_table
 from hopfit.update import empty_state, update
-from tests.helpers import CONSTANT, DATETIMES, assert_close, fitted, spec, split
+from tests.helpers import CONSTANT, DATETIMES, arrow, assert_close, fitted, spec, split
 from tests.library.test_bases import DEFINITIONS
 
 terms = st.lists(st.sampled_from(list(DEFINITIONS)), min_size=1, max_size=3)
@@ -84,17 +83,10 @@ def test_fitted_values_are_least_squares_whatever_the_rank(seed, kinds, count, s
         assert_close(mean, kept @ (kept.T @ y), 1e-6)
 
 
-def arrow_body():
-    table = pa.table({"t": pa.array([1, None], pa.timestamp("s", "UTC")), "y": ["1.5", "NA"]})
-    with pa.ipc.new_stream(sink := io.BytesIO(), table.schema) as writer:
-        writer.write_table(table)
-    return sink.getvalue()
-
-
 BODIES = {
     CSV: b'# log\nt;y;note\n2024-01-01 00:00;1,5;"a"\n2024-01-01T01:00Z;NA;\n',
     JSON: b'[{"t": "2024-01-01T00:00Z", "y": 1.5}, {"t": 1700000000, "y": null}]',
-    ARROW: arrow_body(),
+    ARROW: arrow({"t": pa.array([1, None], pa.timestamp("s", "UTC")), "y": ["1.5", "NA"]}),
 }
 
 

@@ -1,4 +1,3 @@
-import io
 import json
 from concurrent.futures import ThreadPoolExecutor
 
@@ -6,7 +5,7 @@ import pyarrow as pa
 import pytest
 
 from hopfit.tables.formats import ARROW, CSV, JSON, NDJSON
-from tests.helpers import BASE, BASE_Q, BASE_SPEC, CONSTANT, DATETIMES, assert_close, spec
+from tests.helpers import BASE, BASE_Q, BASE_SPEC, CONSTANT, DATETIMES, arrow, assert_close, spec
 from tests.processes import eventually
 from tests.server.session import ok, refused
 
@@ -18,19 +17,12 @@ def ones(start, stop):
     return {"t": list(range(start, stop)), "y": [1] * (stop - start)}
 
 
-def arrow(table):
-    sink = io.BytesIO()
-    with pa.ipc.new_stream(sink, table.schema) as writer:
-        writer.write_table(table)
-    return sink.getvalue()
-
-
 BODIES = {
     JSON: json.dumps(BASE),
     "application/x-www-form-urlencoded": json.dumps([{"t": t, "y": 1 + 2 * t} for t in range(4)]),
     NDJSON: "".join(f'{{"t": {t}, "y": {1 + 2 * t}}}\n' for t in range(4)),
     f"{CSV}; charset=utf-8": "y;T\n1;0\n3;1\n5;2\n7;3\n",
-    ARROW: arrow(pa.table(BASE)),
+    ARROW: arrow(BASE),
 }
 
 
@@ -175,7 +167,7 @@ def test_the_direct_integrator_checkpoints_its_own_state(create):
         ('{"t": 1, "y": "\\ud800"}', {}, {}, 422, "JSON"),
         (b" " * (2**26 + 1), {}, {}, 413, "64 MiB"),
         (
-            arrow(pa.table({"t": pa.nulls(10**8), "y": pa.nulls(10**8)})),
+            arrow({"t": pa.nulls(10**8), "y": pa.nulls(10**8)}),
             {"Content-Type": ARROW},
             {},
             413,
